@@ -19,6 +19,7 @@ if not __package__ and __spec__:
 # evaluate's loader fetches only the siblings that are named here, so every one is, used or not.
 from .extraction import extract
 from .extractive import ExtractiveMetrics
+from .generative import GenerativeMetrics
 from .inputs import RowError, read_groups, read_predictions, read_references
 from .no_answer import official_keys
 from .normalization import Step
@@ -30,7 +31,7 @@ from .robust import UNSPACED
 from .rows import Rows, Share, concatenate, read_rows
 from .scoring import score_rows
 from .spans import score_spans
-from .trainer import GenerationMetrics
+from .trainer import TrainerMetrics
 from .uncertainty import interval
 
 __all__ = ["ExactMatchF1", "exact_match_score", "f1_score", "normalize_answer"]
@@ -200,7 +201,7 @@ class ExactMatchF1(evaluate.Metric):
         the labels are decoded.
         """
         options = self._trainer_options(options)
-        return GenerationMetrics(tokenizer, references, options, self._resampling_seed)
+        return GenerativeMetrics(tokenizer, references, options, self._resampling_seed)
 
     def for_extractive_trainer(
         self, examples: Any, features: Any, *, max_answer_length: int = 30, **options: Any
