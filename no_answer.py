@@ -23,7 +23,7 @@ def probabilities_of(predictions: Column, table: Table, threshold: float) -> Pro
             )
         return None
     if None in given:
-        problem = "has no no_answer_probability, but others do. Give one in every row or in none."
+        problem = "got no no_answer_probability, unlike others. Give one in every row or in none."
         raise predictions.error(given.index(None), problem)
     return [
         None if source is None or answer is None else given[source]

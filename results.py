@@ -29,6 +29,10 @@ class Run(NamedTuple):
     extraction_misses: int
     notes: list[str]  # Warnings, for each front end to deliver in its own way.
 
+    def mean(self, measure: str) -> float:
+        official = self.official.get(measure)
+        return _mean(self.columns[measure], self.settings.scale) if official is None else official
+
     def warn(self, stacklevel: int) -> None:
         for note in self.notes:
             warnings.warn(note, stacklevel=stacklevel + 1)
@@ -115,9 +119,7 @@ def summarize(done: Run, groups: list[str] | None = None, seed: int = 0) -> dict
     """The result of `compute`."""
     settings, scale = done.settings, done.settings.scale
     columns = {measure: done.columns[measure] for measure in settings.metrics}
-    result: dict[str, Any] = dict(done.official)
-    for measure, scores in columns.items():
-        result.setdefault(measure, _mean(scores, scale))
+    result: dict[str, Any] = done.official | {measure: done.mean(measure) for measure in columns}
     if confidence := settings.options.get("confidence"):
         for measure, scores in columns.items():
             low, high = interval(scores, confidence, binary=settings.is_binary(measure), seed=seed)
@@ -170,7 +172,7 @@ def contrast(baseline: Run, candidate: Run, seed: int = 0) -> dict[str, Any]:
     result: dict[str, Any] = {}
     for measure in settings.metrics:
         scores = baseline.columns[measure], candidate.columns[measure]
-        before, after = (_mean(column, scale) for column in scores)
+        before, after = baseline.mean(measure), candidate.mean(measure)
         low, high, p = paired(*scores, confidence, binary=settings.is_binary(measure), seed=seed)
         result |= {
             f"{measure}_baseline": before,
