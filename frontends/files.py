@@ -45,7 +45,9 @@ class Part(NamedTuple):
             record = self.sheet.records[index]
             try:
                 if record and column not in record:
-                    raise ValueError(f"has no {column!r}. Add it, or remove the line.")
+                    raise ValueError(
+                        f"has no {column!r}, only {show(record)}. Add it, or remove the row."
+                    )
                 value = record.get(column, "")
                 if isinstance(value, Formatted):
                     raise ValueError(

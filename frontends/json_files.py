@@ -46,7 +46,11 @@ def read_json(name: str, text: str, by_line: bool, limits: Limits) -> Sheet:
             values.append(value)
             limits.check(name, rows=len(values))
     except json.JSONDecodeError as error:
-        raise FileError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+        near = text[max(error.pos - 10, 0) : error.pos + 20]
+        raise FileError(
+            f"{name}, line {error.lineno}: not valid JSON near {near!r} ({error.msg}). JSON needs "
+            "double quotes, and takes no comments, code fences or trailing commas."
+        ) from None
     except _RepeatedKey as error:
         (key,) = error.args
         spelt = re.escape(json.dumps(key, ensure_ascii=key not in text))

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Collection
 from typing import Any
 
-from .sheets import FileError, Limits, Sheet, from_grid
+from .sheets import HEADER_ROWS, FileError, Limits, Sheet, from_grid, header_rank
 
 _SIMPLE_FORMAT = re.compile(
     r"(?P<grouped>#,##)?(?P<whole>0+)(?:\.(?P<decimals>0+))?(?P<percent>%)?"
@@ -21,9 +21,12 @@ def read_workbook(name: str, data: bytes, named: Collection[str], limits: Limits
     try:
         parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
         limits.check(name, size=sum(part.file_size for part in parts))
-        titles, rows, formulas = _first_sheet(name, data, limits, results=False)
+        worksheets = _worksheets(data, results=False)
+        known = [_known_names(worksheet, named) for worksheet in worksheets]
+        chosen = known.index(max(known))
+        rows, formulas = _cells(name, worksheets[chosen], limits)
         if formulas:
-            _, results, _ = _first_sheet(name, data, limits, results=True)
+            results, _ = _cells(name, _worksheets(data, results=True)[chosen], limits)
             for row, column in formulas:
                 # A script that writes "=..." leaves no result, and means the text.
                 if results[row][column] is not None:
@@ -40,29 +43,39 @@ def read_workbook(name: str, data: bytes, named: Collection[str], limits: Limits
     limits.check(name, size=width * len(rows))
     padded = ([cell or "" for cell in row] + [""] * (width - len(row)) for row in rows)
     sheet = from_grid(name, enumerate(padded, 1), named, limits)
-    if len(titles) > 1:
-        sheet.notes.append(f"{name} has {len(titles)} sheets, and only {titles[0]!r} is read.")
+    if sum(map(bool, known)) > 1:
+        title = worksheets[chosen].title
+        sheet.notes.append(f"{name} has several sheets of answers, and only {title!r} is read.")
     return sheet
 
 
-def _first_sheet(
-    name: str, data: bytes, limits: Limits, *, results: bool
-) -> tuple[list[str], list[list[Any]], list[tuple[int, int]]]:
-    """The sheets' titles, the first one's cells, and the places of its formulas."""
+def _worksheets(data: bytes, *, results: bool) -> list[Any]:
     import openpyxl  # Slow to import, and needed for this format alone.
 
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
-    sheet: Any = book.worksheets[0]
-    sheet.reset_dimensions()  # Some programs record a size that would cut rows off.
+    book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
+    for worksheet in book.worksheets:
+        worksheet.reset_dimensions()  # Some programs record a size that would cut rows off.
+    return book.worksheets
+
+
+def _known_names(worksheet: Any, named: Collection[str]) -> int:
+    top = worksheet.iter_rows(max_row=HEADER_ROWS, values_only=True)
+    return max((header_rank(cells, named)[0] for cells in top), default=0)
+
+
+def _cells(
+    name: str, worksheet: Any, limits: Limits
+) -> tuple[list[list[Any]], list[tuple[int, int]]]:
+    """The rows of cells, and the places of the formulas among them."""
     rows, formulas, size, filled = [], [], 0, 0
-    for cells in sheet.iter_rows():
+    for cells in worksheet.iter_rows():
         formulas += [(len(rows), i) for i, cell in enumerate(cells) if cell.data_type == "f"]
         rows.append(list(map(_shown, cells)))
         # Text is stored once however many cells hold it, so it is measured again here.
         size += len(cells) + sum(len(cell) for cell in rows[-1] if isinstance(cell, str))
         filled += any(rows[-1])
         limits.check(name, size=size, rows=filled - 1)
-    return [worksheet.title for worksheet in book.worksheets], rows, formulas
+    return rows, formulas
 
 
 class Formatted:

@@ -106,6 +106,15 @@ def test_spreadsheet_cells_are_read_as_shown(command):
     assert command({"a.xlsx": book}, "--no-normalize")["exact_match"] == 100
 
 
+def test_the_sheet_with_the_answers_is_found(command, tmp_path):
+    rows = pd.read_csv(io.StringIO(CLEAN))
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        for title, frame in (("Cover", pd.DataFrame(["Run 7"])), ("Dev", rows), ("Test", rows[:1])):
+            frame.to_excel(book, sheet_name=title)
+    assert command({"a.xlsx": None}) == SCORES
+    assert "only 'Dev' is read" in command.warnings
+
+
 def test_a_formula_gives_its_saved_result(command):
     book = zipfile.ZipFile(io.BytesIO(workbook([["output", "target"], ["=1+1", "2"]])))
     with zipfile.ZipFile(saved := io.BytesIO(), "w") as copy:
