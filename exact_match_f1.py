@@ -4,7 +4,7 @@ import inspect
 import os
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import datasets
@@ -132,7 +132,10 @@ class ExactMatchF1(evaluate.Metric):
             prediction = kwargs.pop("predictions", None)
         if reference is None:
             reference = kwargs.pop("references", None)
-        self.add_batch(predictions=[prediction], references=[reference], **kwargs)
+        if isinstance(prediction, Mapping) and len(prediction) == 1:  # The form {id: text}.
+            self.add_batch(predictions=prediction, references=reference, **kwargs)
+        else:
+            self.add_batch(predictions=[prediction], references=[reference], **kwargs)
 
     def add_batch(self, *, predictions: Any = None, references: Any = None, **kwargs: Any) -> None:
         """Add rows for the next `compute`. A rejected batch adds nothing."""

@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from .normalization import (
     COLLAPSE,
     CharacterMap,
-    Rewrite,
     Step,
     any_of,
     articles,
@@ -97,13 +96,18 @@ def _bare_letter(character: str) -> str:
 
 
 _BARE = CharacterMap(_bare_letter)
+_may_have_latin_accents = re.compile(
+    r"[\xc0-\u036f\u1d00-\u1eff\u2c60-\u2c7f\ua720-\ua7ff\uab30-\uab6f\U0001df00-\U0001dfff]"
+).search
 _drop_loose_accents = replacing(
     r"[\u0300-\u036f](?<=[A-Za-z\xc0-\u02af\u1e00-\u1eff].)[\u0300-\u036f]*", ""
 )
 
 
 def drop_latin_accents(text: str) -> str:
-    return text if text.isascii() else _drop_loose_accents(text.translate(_BARE))
+    if text.isascii() or not _may_have_latin_accents(text):
+        return text
+    return _drop_loose_accents(text.translate(_BARE))
 
 
 # Punctuation and numbers
@@ -153,7 +157,7 @@ _space_out_punctuation = replacing(rf"[{_PUNCTUATION}](?!{'|'.join(_MEANINGFUL)}
 
 def remove_punctuation(text: str) -> str:
     """Punctuation parts words, unless it joins one or belongs to a number or a name."""
-    if text.isascii() and text.replace(" ", "").isalnum():
+    if text.replace(" ", "").isalnum():
         return text
     if "-" in text:
         text = _move_sign_past_currency(text)
@@ -176,8 +180,8 @@ def steps(language: str, words: Sequence[str], elided: Sequence[str]) -> tuple[S
     """`words` are the language's articles, and `elided` those that end in an apostrophe."""
     chosen = [Step("unify Unicode", None, unify_unicode), Step("fold case", "lowercase", fold_case)]
     if elided:
-        elision = f"{any_of(elided)}'(?={_LETTER})"
-        chosen.append(articles(_at_word_start(elision), rf"\W*{elision}"))
+        elision = f"(?<!{_WORD_PART}){any_of(elided)}'(?={_LETTER})"
+        chosen.append(articles(replacing(elision, " "), rf"\W*{elision}"))
     chosen.append(punctuation(remove_punctuation))
     # Articles go while accents still tell them from other words, as in French for "tea".
     chosen += _article_steps(language, words)
@@ -193,8 +197,8 @@ def _article_steps(language: str, words: Sequence[str]) -> list[Step]:
         return []
     if language == "ar":
         # The article is written onto its noun. Shorter words that start alike are left whole.
-        attached = rf"{any_of(words)}(?={_LETTER}{{3}}|\s)"
-        return [articles(_at_word_start(attached), rf"\s*{attached}")]
+        attached = rf"{words[0]}(?<!{_WORD_PART}..)(?={_LETTER}{{3}}|\s)"
+        return [articles(replacing(attached, " "), rf"\s*{attached}")]
     opening = rf"\s*{any_of(words)}\s+"
     if language != "en":
         return [articles(replacing_words(words, " ", _WORD_PART), opening)]
@@ -205,7 +209,3 @@ def _article_steps(language: str, words: Sequence[str]) -> list[Step]:
         articles(others, opening),
         Step("remove a leading a", "remove_articles", first_a),
     ]
-
-
-def _at_word_start(pattern: str) -> Rewrite:
-    return replacing(f"(?<!{_WORD_PART}){pattern}", " ")

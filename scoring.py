@@ -122,13 +122,15 @@ def _overlap(
     tokens: Tokens, distinct: set[Hashable], gold_tokens: Tokens, settings: Settings
 ) -> tuple[float, float, float]:
     """F1, precision and recall of token lists that share something."""
-    shared = len(distinct.intersection(gold_tokens))
+    common = distinct.intersection(gold_tokens)
+    shared = len(common)
     if settings.sets:
         precision, recall = shared / len(distinct), shared / len(set(gold_tokens))
     else:
         # A token can be shared more than once only if both sides repeat one.
         if len(distinct) < len(tokens) and len(set(gold_tokens)) < len(gold_tokens):
-            shared = sum((Counter(gold_tokens) & Counter(tokens)).values())
+            ours, theirs = Counter(tokens), Counter(gold_tokens)
+            shared = sum([min(ours[token], theirs[token]) for token in common])
         precision, recall = shared / len(tokens), shared / len(gold_tokens)
     # The official scorers' order of operations: the shorter formula differs in the last bit.
     return 2 * precision * recall / (precision + recall), precision, recall

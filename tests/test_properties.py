@@ -1,13 +1,14 @@
 """Seeded property tests: invariances, and each shortcut against the plain rule."""
 
 import random
+import sys
 import unicodedata
 
 import plain_rule
 import pytest
 from support import EVERY_PRESET, PIECES, label, odd_references, random_rows, random_text
 
-from exact_match_f1 import exact_match_score, f1_score, normalize_answer
+from exact_match_f1 import exact_match_score, f1_score, normalize_answer, robust
 from exact_match_f1.inputs import read_alternatives, read_references
 from exact_match_f1.normalization import canonical
 from exact_match_f1.options import MEASURES
@@ -104,3 +105,10 @@ def test_robust_keeps_its_promises(language):
             assert bool(normalize_answer(prediction, **options)) == bool(prediction.strip())
             if exact_match_score(prediction, references, **options):
                 assert f1_score(prediction, references, **options) == 1
+
+
+def test_the_quick_look_for_latin_accents_misses_none():
+    letters = map(chr, range(sys.maxunicode + 1))
+    accented = [c for c in letters if c.isalpha() and robust._bare_letter(c) != c]
+    assert len(accented) > 700
+    assert all(robust.drop_latin_accents(letter) != letter for letter in accented)

@@ -34,7 +34,7 @@ def test_ids_are_joined_across_batches(metric):
     metric.add(
         prediction={"id": "a", "prediction_text": "x"}, reference={"id": "b", "answers": ["no"]}
     )
-    metric.add_batch(predictions={"b": "y"}, references={"a": "x"})
+    metric.add(prediction={"b": "y"}, reference={"a": "x"})
     assert metric.compute() == HALF
 
 
@@ -89,6 +89,13 @@ def test_reset_is_the_way_out_of_a_repeated_id(metric):
         metric.compute()
     metric.reset()
     assert metric.compute(predictions=["x"], references=["x"])["f1"] == 100
+
+
+def test_the_base_class_hook_scores_too():
+    assert (
+        ExactMatchF1(lowercase=False)._compute(predictions=["x", "Y"], references=["x", "y"])
+        == HALF
+    )
 
 
 def test_combine():
