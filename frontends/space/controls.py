@@ -31,13 +31,13 @@ def build_controls(*, automatic: bool = False) -> list[Any]:
     """The components, in the order of the arguments of `chosen_options`."""
     names = [AUTOMATIC] * automatic + list(PRESETS)
     with gr.Row():
-        preset = gr.Dropdown(names, label="Preset", filterable=False, min_width=120)
+        preset = gr.Dropdown(names, label="Preset", filterable=False, min_width=185)
         # Gradio would refuse a value that is sent just as the choices change.
         language = gr.Dropdown(
-            ["en"], label="Language", interactive=False, allow_custom_value=True, min_width=90
+            ["en"], label="Language", interactive=False, allow_custom_value=True, min_width=125
         )
         extraction = gr.Dropdown(
-            [NO_EXTRACTION, *NAMED_STEPS], label="Extraction", filterable=False, min_width=120
+            [NO_EXTRACTION, *NAMED_STEPS], label="Extraction", filterable=False, min_width=185
         )
         switches = gr.CheckboxGroup(
             list(zip(_SWITCH_LABELS, SWITCHES, strict=True)),

@@ -47,6 +47,6 @@ def launch(readme: Path) -> None:
             font_mono=["ui-monospace", "monospace"],
         ),
         css_paths=Path(__file__).with_name("style.css"),
-        max_file_size=int(score_file.LIMITS.size),
+        max_file_size=f"{score_file.LIMITS.size / 1e6:.0f}mb",
         footer_links=[],
     )
