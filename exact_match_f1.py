@@ -112,7 +112,6 @@ class ExactMatchF1(evaluate.Metric):
         self._resampling_seed: int = base.get("seed") or 0
         self._added = Rows()
         self._lock = threading.Lock()
-        self._exchanges = 0
         super().__init__(config_name, *args, **base)
 
     def _info(self) -> evaluate.MetricInfo:
@@ -240,23 +239,28 @@ class ExactMatchF1(evaluate.Metric):
 
     def _gather(self, share: Share) -> list[Share]:
         """Pass this process's rows through evaluate's files. The first process gets them all."""
-        # A new instance keeps files and locks out of this one. Two names in turn make a barrier
-        # needless: no process gets through one exchange before the first has left the last.
+        dumped = self._exchange("rows", share.dump())
+        # This acts as a barrier: no process gets through it until the first has read the rows, so
+        # none can overwrite them by going on to its next compute.
+        self._exchange("read", "")
+        return list(map(Share.load, dumped))
+
+    def _exchange(self, name: str, text: str) -> list[str]:
+        # A new instance keeps files and locks out of this one.
         courier: Any = type(self)(
             num_process=self.num_process,
             process_id=self.process_id,
             cache_dir=self._data_dir_root,
-            experiment_id=f"{self.experiment_id}-{self.config_name}-{self._exchanges % 2}",
+            experiment_id=f"{self.experiment_id}-{self.config_name}-{name}",
             timeout=self.timeout,
         )
         courier._compute = dict
         try:
-            evaluate.Metric.add_batch(courier, predictions=[share.dump()], references=[[""]])
+            evaluate.Metric.add_batch(courier, predictions=[text], references=[[""]])
             gathered = evaluate.Metric.compute(courier)
         finally:
             courier.__del__()  # Releases the locks now, even after a time-out.
-        self._exchanges += 1
-        return [] if gathered is None else list(map(Share.load, gathered["predictions"]))
+        return [] if gathered is None else list(gathered["predictions"])
 
     def _compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> Any:
         """The base class's hook, for code that calls it directly."""

@@ -29,9 +29,8 @@ SPANS = {"predictions": [["x", "2"], "y"], "references": [[["2", "x"]], [["y", "
 def main(folder):
     accelerator = accelerate.Accelerator(cpu=True)
     rank = accelerator.process_index
-    metric = ExactMatchF1(
-        num_process=accelerator.num_processes, process_id=rank, cache_dir=str(folder), timeout=60
-    )
+    layout = {"num_process": 2, "process_id": rank, "cache_dir": str(folder), "timeout": 60}
+    metric = ExactMatchF1(**layout)
     results = {"splits": []}
     # An odd count, then each rank without rows, with no barrier and either rank running late.
     for turn, cut in enumerate([3, 3, 5, 0, 3, 3]):
@@ -41,6 +40,8 @@ def main(folder):
         time.sleep(0.3 * (turn - 4 == rank))
         results["splits"].append(metric.compute(groups=GROUPS[mine], **OPTIONS))
 
+    # A new instance uses the same files as the last one.
+    metric = ExactMatchF1(**layout)
     metric.add_batch(**{side: [rows[rank]] for side, rows in SPANS.items()})
     try:
         metric.compute()
