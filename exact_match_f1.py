@@ -9,6 +9,7 @@ from typing import Any
 
 import datasets
 import evaluate
+from datasets.utils.filelock import FileLock
 
 if not __package__ and __spec__:
     # Inside a checkout, `import exact_match_f1` finds this script and not the package around it.
@@ -261,6 +262,13 @@ class ExactMatchF1(evaluate.Metric):
         finally:
             courier.__del__()  # Releases the locks now, even after a time-out.
         return [] if gathered is None else list(gathered["predictions"])
+
+    def _check_rendez_vous(self) -> None:
+        # The base class sees that the first process has come by trying to take its lock. Two that
+        # try at once mistake each other for it, and the job times out, so they take turns.
+        turn = os.path.join(self.data_dir, f"{self.experiment_id}-{self.num_process}-turn.lock")
+        with FileLock(turn, timeout=self.timeout):
+            super()._check_rendez_vous()
 
     def _compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> Any:
         """The base class's hook, for code that calls it directly."""

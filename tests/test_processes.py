@@ -41,6 +41,33 @@ def test_two_processes_give_the_single_process_score(metric, tmp_path):
         assert rank["one row"] == plain_rule.corpus(answers[:1], models.ANSWERS[:1])
 
 
+FOUR_RANKS = """
+import json, multiprocessing, sys, time
+from evaluate.module import FileLock
+from exact_match_f1 import ExactMatchF1
+
+release = FileLock.release
+
+def slow_release(lock, force=False):  # As on a busy machine or a network disk.
+    time.sleep(0.1 * lock.is_locked)
+    release(lock, force)
+
+def rank(number):
+    FileLock.release = slow_release
+    metric = ExactMatchF1(num_process=4, process_id=number, cache_dir=sys.argv[1], timeout=60)
+    time.sleep(number == 0)
+    return metric.compute(predictions=[str(number)], references=["3"])
+
+with multiprocessing.get_context("fork").Pool(4) as pool:
+    print(json.dumps(pool.map(rank, range(4), chunksize=1)))
+"""
+
+
+def test_many_ranks_wait_for_a_late_first_one(tmp_path):
+    results = json.loads(python("-c", FOUR_RANKS, tmp_path).stdout)
+    assert results == [{"exact_match": 25.0, "f1": 25.0}, None, None, None]
+
+
 def test_one_row_functions_under_dataset_map():
     rows = datasets.Dataset.from_dict(
         {"output": ["x y", "x", "q"], "gold": [["x y z"], ["x"], ["x"]]}
