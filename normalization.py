@@ -57,6 +57,17 @@ def keeping_text(rewrites: Sequence[Rewrite]) -> Rewrite:
     return rewrite_all
 
 
+def column_keeping_text(steps: Sequence[Step], texts: list[str]) -> list[str]:
+    """The same as `keeping_text` on each text, a step at a time."""
+    for step in steps:
+        done = column([step], texts)
+        if not all(map(str.strip, done)):
+            pairs = zip(texts, done, strict=True)
+            done = [new if new.strip() or not old.strip() else old for old, new in pairs]
+        texts = done
+    return texts
+
+
 def replacing(pattern: str | re.Pattern[str], replacement: str) -> Rewrite:
     return partial(re.compile(pattern).sub, replacement)
 

@@ -21,6 +21,7 @@ from .normalization import (
     Tokenizer,
     characters,
     column,
+    column_keeping_text,
     in_order,
     keeping_text,
     only_leading,
@@ -48,7 +49,7 @@ class Settings:
     preset: Preset
     steps: tuple[Step, ...]
     normalize: Rewrite
-    normalize_all: Callable[[list[str]], Iterable[str]]
+    normalize_all: Callable[[list[str]], list[str]]
     tokenize: Tokenizer
     match_tokens: Tokenizer | None  # Splits the texts that EM compares, if the preset does.
     sets: bool
@@ -210,17 +211,18 @@ def resolve(given: Mapping[str, Any]) -> Settings:
     abstentions = frozenset(map(normalize, options.get("abstentions", ())))
     match_tokens = preset.tokenize if preset.match_tokens and COLLAPSE in steps else None
 
-    bulk = ignored + steps
+    bulk = steps
     needs_text = abstentions or preset.all_or_nothing or preset.spans
     if steps[-1:] == [COLLAPSE] and tokenize is preset.tokenize is str.split and not needs_text:
         # Collapsed texts are equal just when their words are, and scoring splits them anyway.
-        bulk, match_tokens = bulk[:-1], str.split
+        bulk, match_tokens = steps[:-1], str.split
+    rewrite_column = column_keeping_text if preset.keeps_text else column
     return Settings(
         options=options,
         preset=preset,
         steps=(*ignored, *steps),
         normalize=normalize,
-        normalize_all=partial(map, normalize) if preset.keeps_text else partial(column, bulk),
+        normalize_all=lambda texts: rewrite_column(bulk, column(ignored, texts)),
         tokenize=tokenize,
         match_tokens=match_tokens,
         sets=options.get("overlap", preset.overlap) == "set",

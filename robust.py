@@ -36,9 +36,8 @@ _MARKS = "".join(
 _PUNCTUATION = r"!-/:-@\[-`{-~"
 # Defined by what they are not, because \w leaves out the vowel signs of many scripts.
 _LETTER = rf"[^\s\d{_PUNCTUATION}{UNSPACED}]"
-_WORD_PART = (
-    rf"[^\s!\"$-*,-/:-@\[-`{{-~{UNSPACED}]"  # Also digits and the signs of C++ and C sharp.
-)
+# Also digits and the signs of C++ and C sharp, but not NUL, which parts the texts of a column.
+_WORD_PART = rf"[^\s\0!\"$-*,-/:-@\[-`{{-~{UNSPACED}]"
 
 _find_tokens = re.compile(rf"[{UNSPACED}][{_MARKS}]*|[^\s{UNSPACED}]+").findall
 
@@ -188,7 +187,7 @@ def steps(language: str, words: Sequence[str], elided: Sequence[str]) -> tuple[S
     chosen.append(Step("drop Latin accents", None, drop_latin_accents))
     if language == "en":
         to_digits = replacing_words(_NUMBER_WORDS, lambda m: _DIGITS[m[0].lower()], _WORD_PART)
-        chosen.append(Step("number words to digits", None, to_digits))
+        chosen.append(Step("number words to digits", None, to_digits, joinable=True))
     return (*chosen, COLLAPSE)
 
 
@@ -201,11 +200,11 @@ def _article_steps(language: str, words: Sequence[str]) -> list[Step]:
         return [articles(replacing(attached, " "), rf"\s*{attached}")]
     opening = rf"\s*{any_of(words)}\s+"
     if language != "en":
-        return [articles(replacing_words(words, " ", _WORD_PART), opening)]
+        return [articles(replacing_words(words, " ", _WORD_PART), opening, joinable=True)]
     # Past the first word, "a" is as often a name: vitamin A. The accented one is "a la carte".
     others = replacing_words([word for word in words if word != "a"], " ", _WORD_PART)
     first_a = deleting_start(r"\s*[aA\xe0\xc0]\s+")
     return [
-        articles(others, opening),
+        articles(others, opening, joinable=True),
         Step("remove a leading a", "remove_articles", first_a),
     ]
