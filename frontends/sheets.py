@@ -1,6 +1,7 @@
 """A file's contents as records with named columns, and how those columns are recognized."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -95,8 +96,8 @@ def from_grid(name: str, grid: Iterable[Line], named: Collection[str], limits: L
     # Columns without a name, such as pandas' index, are not offered.
     places = {place: str(cell).strip() for place, cell in enumerate(header) if str(cell).strip()}
     columns = list(places.values())
-    for column in columns:
-        if columns.count(column) > 1 and header_rank([column], named)[0]:
+    for column, count in Counter(columns).items():
+        if count > 1 and header_rank([column], named)[0]:
             raise FileError(f"{name}, line {header_line}: two columns are {column!r}. Rename one.")
 
     records: list[Record] = []
@@ -116,7 +117,8 @@ def from_grid(name: str, grid: Iterable[Line], named: Collection[str], limits: L
                 f"has {len(cells)} cells, but the header has {width}. "
                 "Put quotes around an answer that contains the separator.",
             )
-        records.append({} if blank else {c: cells[i] for i, c in places.items() if i < len(cells)})
+        record = {places[place]: cell for place, cell in enumerate(cells) if place in places}
+        records.append({} if blank else record)
         filled += not blank
         limits.check(name, rows=filled)
     return sheet
