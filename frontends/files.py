@@ -96,10 +96,10 @@ def score_sheets(
     for sheet, prediction in zip(systems, predicted, strict=True):
         if sheet is gold and prediction == reference:
             raise FileError(f"{reference!r} cannot be both the predictions and the references.")
-        if columns.id and not (id_column and pick_column(sheet, "id", columns)):
+        own_id = pick_column(sheet, "id", columns) if id_column else None
+        if columns.id and not own_id:
             lacking = sheet if id_column else gold
             notes.append(f"{lacking.name} has no id column, so rows are paired by position.")
-        own_id = pick_column(sheet, "id", columns) if id_column else None
         part = truth if sheet is gold else _system_part(sheet, truth, by_id=bool(own_id))
         try:
             predictions = _predictions(part, prediction, own_id, ids, settings)
